@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.linalg import lu_factor, lu_solve
+from scipy.linalg.lapack import dgetrf, dgetrs
 from scipy.sparse import csr_array, eye_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import LinearOperator, bicgstab
@@ -44,7 +44,8 @@ class Solver:
 def _methods(matrix: Any) -> Iterator[Callable[[Any], Any]]:
     """Ways to solve, the likely cheapest first. Each but the last may give up, with None."""
     if (size := matrix.shape[0]) <= _TINY:
-        yield partial(lu_solve, lu_factor(np.eye(size) - matrix.toarray()), check_finite=False)
+        lu, pivots, _ = dgetrf(np.eye(size) - matrix.toarray())
+        yield lambda b: dgetrs(lu, pivots, b)[0]
     system = eye_array(size, format="csr") - matrix
     if size > SMALL and system.nnz > 2 * size:  # with sure moves, the factors hardly fill
         if size > _LARGE:

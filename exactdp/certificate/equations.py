@@ -1,8 +1,8 @@
 """Both sides of a Bellman equation, compared exactly and with no division."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import chain, islice, pairwise
+from itertools import chain, repeat
 from math import lcm
 from operator import add
 from typing import Any
@@ -47,57 +47,64 @@ class Bellman:
 
     def require(self, policy: Weights, v: Vector, *left: Vector, paid: bool = True) -> None:
         """Raise unless the policy's mean equals the left side, in each state where it acts."""
-        targets, sides = self._sides(v, left, paid)
-        wrong = []
-        for s, (first, last) in enumerate(pairwise(self.mdp.table.first_row)):
-            q = list(islice(sides, last - first))
-            if policy[s] and sum(p * q[row - first] for row, p in policy[s]) != targets[s]:
-                wrong.append(s)
+        targets, weights, rewards, v = self._scaled(v, left, paid)
+        rows = ([row for row, _ in own] for own in policy)
+        sides = _right_sides(self.mdp.table, rewards, weights, v, rows, repeat(None))
+        wrong = (
+            s
+            for s, own in enumerate(policy)
+            if own and sum(p * next(sides)[2] for _, p in own) != targets[s]
+        )
         require_none(self.mdp, wrong, "The policy's equation fails")
 
     def _compared(
         self, v: Vector, left: Sequence[Vector], paid: bool = True, among: Rows | None = None
     ) -> tuple[list[list[int]], dict[int, int]]:
         """By state, the rows that equal the left side; and the state of each row that beats it."""
-        targets, sides = self._sides(v, left, paid)
-        allowed = None if among is None else set(chain.from_iterable(among))
+        table, (targets, weights, rewards, v) = self.mdp.table, self._scaled(v, left, paid)
+        rows = table.rows_by_state() if among is None else among
         equal: list[list[int]] = [[] for _ in targets]
-        beating, maximise = {}, self.sign > 0
-        for s, (first, last) in enumerate(pairwise(self.mdp.table.first_row)):
-            target = targets[s]
-            for row, q in zip(range(first, last), sides, strict=False):
-                if allowed is not None and row not in allowed:
-                    continue
-                if q >= target if maximise else q <= target:
-                    if q == target:
-                        equal[s].append(row)
-                    else:
-                        beating[row] = s
+        beating = {}
+        for s, row, q in _right_sides(table, rewards, weights, v, rows, targets):
+            if q == targets[s]:
+                equal[s].append(row)
+            else:
+                beating[row] = s
         return equal, beating
 
-    def _sides(self, v: Vector, left: Sequence[Vector], paid: bool) -> tuple[Vector, Iterator[Any]]:
-        """Each state's left side and each row's right side, all times one positive number."""
-        table, size = self.mdp.table, len(v)
+    def _scaled(self, v: Vector, left: Sequence[Vector], paid: bool) -> list[Vector]:
+        """The left sides, gamma p, r and v, scaled so that the equation has no denominator and
+        more is better."""
+        size = len(v)
         joined, v_unit = _cleared([*v, *chain.from_iterable(left)])
         v, *left = (joined[start : start + size] for start in range(0, len(joined), size))
         targets: Any = map(add, *left) if len(left) == 2 else (left or [v])[0]
-
-        # Multiply through by every denominator.
-        scale = self._r_unit * self._p_unit
-        r_factor, p_factor = v_unit * self._p_unit * paid, self._r_unit * self._gamma
+        r_unit, p_unit = self.sign * self._r_unit, self._p_unit
+        scale, p_factor = r_unit * p_unit, r_unit * self._gamma
+        r_factor = self.sign * v_unit * p_unit * paid
         weights, rewards = [p_factor * p for p in self._p], [r_factor * r for r in self._r]
-        return [scale * x for x in targets], _right_sides(table, rewards, weights, v)
+        return [[scale * x for x in targets], weights, rewards, v]
 
 
-def _right_sides(table: Table, rewards: Vector, weights: Vector, v: Vector) -> Iterator[Any]:
-    """For each row, its reward plus the weighted values of its successors."""
-    chance, successor, edge = table.probability.codes, table.successor, 0
-    for paid, end in zip(table.reward.codes, table.first_edge[1:], strict=True):
-        total = rewards[paid]
-        while edge < end:
-            total = total + weights[chance[edge]] * v[successor[edge]]
-            edge += 1
-        yield total
+def _right_sides(
+    table: Table,
+    rewards: Vector,
+    weights: Vector,
+    v: Vector,
+    rows: Iterable[Iterable[int]],
+    floors: Iterable[Any],
+) -> Iterator[tuple[int, int, Any]]:
+    """The state, the row and r + gamma P v, for those `rows` that reach their state's floor."""
+    columns = table.reward.codes, table.first_edge, table.probability.codes, table.successor
+    paid, first, chance, successor = map(list, columns)  # lists are the quickest to index
+    for s, (own, floor) in enumerate(zip(rows, floors, strict=False)):
+        for row in own:
+            q, edge, end = rewards[paid[row]], first[row], first[row + 1]
+            while edge < end:
+                q = q + weights[chance[edge]] * v[successor[edge]]
+                edge += 1
+            if floor is None or q >= floor:
+                yield s, row, q
 
 
 def _cleared(numbers: Vector) -> tuple[Vector, int]:

@@ -23,7 +23,7 @@ def optimum(mdp: MDP, problem: Problem, first: Choice) -> Solution:
     """The optimal gain and bias."""
     [chain] = deque(iterate(mdp, problem, hopeful(problem, first)), maxlen=1)
     lasting = graph_of(mdp.table, chain.lasting)
-    chosen = results.decisions(chain.greedy_graph, chain.circles, lasting)
+    chosen = results.decisions(chain.greedy_graph, lasting)
     gain, bias = chain.gain, chain.bias
     return results.solution(mdp, _numbers(chain) | chosen, lambda: _q(problem, gain, bias))
 

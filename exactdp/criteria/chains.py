@@ -26,6 +26,7 @@ from exactdp.criteria.graphs import (
     Rows,
     end_components,
     graph_of,
+    must_end,
     recurrent_classes,
     towards,
 )
@@ -42,9 +43,17 @@ class Chain:
     def __init__(self, problem: Problem, policy: Policy, among: Rows | None = None) -> None:
         self.problem, self.policy, self._among = problem, policy, among
         self.process = replace(problem, table=problem.table.follow(policy))
-        self.graph: Graph = graph_of(self.process.table)
-        self.classes = recurrent_classes(self.graph)
-        self.loops = [states for states in self.classes if self.graph[states[0]][states[0]]]
+        table = self.process.table
+        if must_end(table, [[s] for s in range(table.size)]):
+            self.classes, self.loops = [[s] for s in range(table.size) if not table.edges(s)], []
+        else:
+            self.classes = recurrent_classes(self.graph)
+            self.loops = [states for states in self.classes if table.edges(states[0])]
+
+    @cached_property
+    def graph(self) -> Graph:
+        """Where each state can go."""
+        return graph_of(self.process.table)
 
     @cached_property
     def gain(self) -> Sequence[Any]:
@@ -68,6 +77,11 @@ class Chain:
         if not _all_equal([self.gain[states[0]] for states in self.classes]):
             among = self.problem.unpaid.greedy(self._first[0], among)
         return self.problem.greedy(self.h, among)
+
+    @cached_property
+    def greedy_ends(self) -> bool:
+        """Whether this policy ends, and so does every greedy one."""
+        return not self.loops and must_end(self.problem.table, self.greedy)
 
     @cached_property
     def greedy_graph(self) -> Graph:
@@ -127,14 +141,14 @@ class Chain:
     @cached_property
     def _time(self) -> Any:
         """The expected number of steps until the chain is stopped."""
-        return self._stopped.fixed_point(self._stopped.vector([ONE] * len(self.graph)))
+        return self._stopped.fixed_point(self._stopped.vector([ONE] * self.process.table.size))
 
     def _split(self, c: Any) -> tuple[Any, Any]:
         """P* c, and the d with d = c - P* c + P d that is 0 in the stops.
 
         By default c is the reward. A class's mean is what one round trip collects over its time.
         """
-        model, size = self._stopped, len(self.graph)
+        model, size = self._stopped, self.process.table.size
         collected = model.fixed_point(c)
         stops = self._stops
         per_trip = model.export(collected)

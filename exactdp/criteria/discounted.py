@@ -15,9 +15,8 @@ def optimum(mdp: MDP, problem: Problem, first: Choice) -> Solution:
     for k, step in enumerate(algorithms.policy_iteration(model, first, problem.shortcut())):
         progress.report("improving exactly", k)
         last = step
-    v, rows = last.v, model.greedy(last.q)
-    choice = [own[0] for own in rows]
-    certificate = {"values": model.export(v), "optimal_rows": rows, "choice": choice}
+    v = last.v
+    certificate = {"values": model.export(v), **results.any_of(model.greedy(last.q))}
     return results.solution(mdp, certificate, lambda: model.export(model.q(v)))
 
 

@@ -31,12 +31,14 @@ def optimum(mdp: MDP, problem: Problem, first: Choice) -> Solution:
     """V*, by policy iteration over policies that end."""
     table = mdp.table
     [chain] = deque(iterate(mdp, problem, mended(mdp, first)), maxlen=1)
+    if chain.greedy_ends:
+        return results.ending(mdp, chain)
     values = _values(chain)
     rows = (
         () if isinstance(x, float) else own for x, own in zip(values, chain.greedy, strict=True)
     )
     greedy = graph_of(table, rows)
-    certificate = results.decisions(greedy, chain.circles, _endings(greedy))
+    certificate = results.decisions(greedy, _endings(greedy))
     certificate["values"] = values
     for s, own in enumerate(greedy):
         if not own:

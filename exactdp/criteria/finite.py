@@ -26,10 +26,10 @@ def optimum(mdp: MDP, problem: Problem, first: Choice | None = None) -> Solution
     model = problem.model
 
     def backup(v: Any) -> tuple[Any, results.Certificate]:
-        rows = model.greedy(q := model.q(v))
-        return model.best(q), {"optimal_rows": rows, "choice": [own[0] for own in rows]}
+        chosen = results.any_of(model.greedy(q := model.q(v)))
+        return model.best(q), chosen
 
-    return _induction(mdp, problem, backup, {"optimal_rows": [], "choice": []}, results.solution)
+    return _induction(mdp, problem, backup, results.any_of([]), results.solution)
 
 
 def worth(mdp: MDP, problem: Problem, policy: Policy) -> Evaluation:

@@ -22,6 +22,28 @@ def graph_of(table: Table, rows: Iterable[Iterable[int]] | None = None) -> Graph
     ]
 
 
+def must_end(table: Table, rows: Rows) -> bool:
+    """Whether every policy of these rows ends: the usual case, which needs no graph.
+
+    A state may end whatever is chosen once each of its rows ends, or may lead to such a state.
+    """
+    first, successor = table.first_edge, table.successor
+    arrivals: list[list[int]] = [[] for _ in range(len(rows) + 1)]  # the last is the end
+    owner, unsure = {}, list(map(len, rows))
+    for s, own in enumerate(rows):
+        for row in own:
+            owner[row] = s
+            for t in successor[first[row] : first[row + 1]] or [-1]:
+                arrivals[t].append(row)
+    for t in (ending := [-1]):
+        for row in arrivals[t]:
+            if row in owner:
+                unsure[s := owner.pop(row)] -= 1
+                if not unsure[s]:
+                    ending.append(s)
+    return not owner
+
+
 def only(graph: Graph, wanted: Callable[[int, int, Sequence[int]], bool]) -> Graph:
     """The rows for which `wanted(state, row, successors)` holds."""
     return [
@@ -123,9 +145,6 @@ def _inner(graph: Graph, number: Sequence[int]) -> Graph:
 
 def recurrent_classes(graph: Graph) -> list[list[int]]:
     """The components that no row leaves, in the order of their first states."""
-    endings = [s for s, own in enumerate(graph) if not all(own.values())]
-    if len(towards(graph, endings)) == len(graph):
-        return [[s] for s in endings]
     number = components(graph)
     left = {
         number[s]

@@ -27,7 +27,8 @@ def guess_policy(rough: Rough) -> Choice:
     table = rough.table
     if rough.discount > NEAREST_ONE:
         rough = copy(rough)
-        rough.matrix = rough.matrix * float(NEAREST_ONE / rough.discount)
+        rough.matrix = copy(rough.matrix)
+        rough.matrix.data = rough.matrix.data * (float(NEAREST_ONE) / float(rough.discount))
     v, policy, seen, doubtful = np.zeros(table.size), None, set(), 0
     while True:
         for _ in range(min(isqrt(table.size), _SWEEPS)):

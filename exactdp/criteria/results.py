@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from exactdp.criteria.graphs import Graph, graph_of, recurrent_classes, steered
+from exactdp.criteria.chains import Chain
+from exactdp.criteria.graphs import Graph, Rows, graph_of, recurrent_classes, steered
 from exactdp.criteria.usable import usable
 from exactdp.model import MDP, Choice, Label
 from exactdp.solution import ByPair, ByState, Evaluation, Solution
@@ -14,27 +15,36 @@ Certificate = dict[str, Any]
 Lookahead = Callable[[], Sequence[Any]]
 
 
-def decisions(greedy: Graph, circles: Graph, lasting: Graph) -> Certificate:
-    """The optimal rows and one optimal policy, when a policy is optimal just if it takes `greedy`
-    rows, and takes `lasting` ones wherever it keeps returning. `circles` are the end
-    components of the greedy rows: if they are all endings, no greedy policy can go wrong."""
-    loopy = any(to for own in circles for to in own.values())
-    optimal = list(map(sorted, usable(greedy, lasting) if loopy else greedy))
+def any_of(rows: Rows) -> Certificate:
+    """The optimal rows and one optimal policy, when any policy of these rows is optimal."""
+    return {"optimal_rows": rows, "choice": [own[0] for own in rows]}
+
+
+def decisions(greedy: Graph, lasting: Graph) -> Certificate:
+    """The same, when a policy is optimal just if it takes `greedy` rows, and takes `lasting` ones
+    wherever it keeps returning."""
+    optimal = list(map(sorted, usable(greedy, lasting)))
     firsts = [rows[0] if rows else -1 for rows in optimal]
     return {
         "greedy_rows": list(map(sorted, greedy)),
         "optimal_rows": optimal,
-        "choice": list(steered(greedy, lasting, firsts)) if loopy else firsts,
+        "choice": list(steered(greedy, lasting, firsts)),
     }
 
 
 def solution(mdp: MDP, certificate: Certificate, q: Lookahead, **more: Any) -> Solution:
     """The optimum that a certificate states, not yet confirmed."""
-    choice = certificate["choice"]
-    if "greedy_rows" in certificate:
-        more |= {"greedy_rows": certificate["greedy_rows"], "loops": _loops(mdp, choice)}
-    rows = certificate["optimal_rows"]
-    return Solution(mdp, optimal_rows=rows, choice=choice, **_fields(mdp, certificate, q), **more)
+    stated: Any = {key: certificate.get(key) for key in ("optimal_rows", "choice", "greedy_rows")}
+    if "greedy_rows" in certificate and "loops" not in more:
+        more["loops"] = _loops(mdp, certificate["choice"])
+    return Solution(mdp, **stated, **_fields(mdp, certificate, q), **more)
+
+
+def ending(mdp: MDP, chain: Chain) -> Solution:
+    """The optimum when every greedy policy ends, and so earns the values of the chain."""
+    problem, values = chain.problem, chain.bias
+    certificate = {"values": values, "greedy_rows": chain.greedy, **any_of(chain.greedy)}
+    return solution(mdp, certificate, lambda: problem.q(values), loops=())
 
 
 def evaluation(mdp: MDP, certificate: Certificate, q: Lookahead, **more: Any) -> Evaluation:

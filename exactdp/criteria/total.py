@@ -39,7 +39,7 @@ def _improving(problem: Problem, first: Policy) -> Iterator[Chain]:
     """Greedy steps come first; the offset is needed only if loops can tie."""
     for chain in policy_iteration(problem, first, for_bias=False):
         yield chain
-    if _tempting_loops(chain, range(problem.table.size)):
+    if not chain.greedy_ends and _tempting_loops(chain, range(problem.table.size)):
         further = policy_iteration(problem, chain.policy, for_bias=True)
         next(further)
         yield from further
@@ -52,6 +52,8 @@ def optimum(mdp: MDP, problem: Problem, first: Choice) -> Solution:
 
 
 def _answer(mdp: MDP, problem: Problem, chain: Chain) -> Solution:
+    if chain.greedy_ends:
+        return results.ending(mdp, chain)
     table, gain, bias = mdp.table, chain.gain, chain.bias
     gaining = [states[0] for states in chain.loops if problem.beats(gain[states[0]])]
     up = set(towards(graph_of(table), gaining)) if gaining else set()
@@ -65,7 +67,7 @@ def _answer(mdp: MDP, problem: Problem, chain: Chain) -> Solution:
         )
     greedy = [own if s in finite else {} for s, own in enumerate(chain.greedy_graph)]
     resting = only(chain.circles, lambda s, *_: s in finite and bias[s] == 0)
-    certificate = results.decisions(greedy, chain.circles, resting)
+    certificate = results.decisions(greedy, resting)
     certificate["values"] = values = list(bias)
     for s in down:
         values[s], certificate["choice"][s] = -problem.heaven, chain.policy[s]  # type: ignore[index]
