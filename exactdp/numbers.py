@@ -17,6 +17,7 @@ Number: TypeAlias = "Fraction | sympy.Expr"
 ZERO, ONE = Fraction(0), Fraction(1)
 DEFAULT_TOLERANCE = Fraction(1, 10**6)
 SIMPLE_DENOMINATOR = 10_000
+_LONG_BITS = 4_000  # from here on, FLINT divides several times faster than Python
 _PRINTABLE_BITS = 2_000  # below 640 digits, the least that Python's own limit can be set to
 
 
@@ -95,15 +96,19 @@ def over_common_denominator(values: Sequence[Any]) -> tuple[list[Any], int]:
         return list(values), 1
     ratios = [x.as_integer_ratio() for x in values]
     denominators = {denominator for _, denominator in ratios}
-    common = max(denominators, default=1)
+    common: Any = max(denominators, default=1)
     longest = 4 * common.bit_length() + 256
+    if common.bit_length() > _LONG_BITS:
+        import flint
+
+        common = flint.fmpz(common)
     for denominator in denominators:
         if common % denominator:
-            common = math.lcm(common, denominator)
+            common *= denominator // math.gcd(int(common), denominator)
             if common.bit_length() > longest:
                 return list(values), 1
     factor = {denominator: common // denominator for denominator in denominators}
-    return [numerator * factor[denominator] for numerator, denominator in ratios], common
+    return [int(numerator * factor[denominator]) for numerator, denominator in ratios], int(common)
 
 
 def integer_text(n: int) -> str:

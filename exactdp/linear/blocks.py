@@ -7,16 +7,15 @@ substitution, block by block, each after those it depends on.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import isqrt
 from typing import Any
 
-from flint import fmpq, fmpq_mat, fmpz_mat
-
+from exactdp.linear.dense import eliminate
 from exactdp.linear.equations import Equations
 from exactdp.linear.rationals import Rationals
-from exactdp.numbers import coprime_fraction, over_common_denominator
+from exactdp.linear.substitution import substitute
+from exactdp.numbers import over_common_denominator
 
 SMALL = 32  # up to this many states, plain exact work beats anything that needs scipy
 NARROW = 3  # up to this many given unknowns, tearing beats lifting
@@ -32,23 +31,14 @@ def solve_exactly(equations: Equations, divisor: int = 1) -> Rationals:
     from exactdp.linear.structure import core_and_blocks
 
     core, blocks = core_and_blocks(equations, SMALL)
-    x: list[Any] = [None] * len(equations)
     if not core:
-        _substitute(equations, blocks, x, fmpq(1, divisor))
-        return Rationals.of(_fractions(x))
+        return Rationals.of(substitute(equations, blocks, {}, Fraction(1, divisor)))
     numerators, denominator = _large(equations.restricted(core))
-    for row, numerator in zip(core, numerators, strict=True):
-        x[row] = numerator
-    _substitute(equations, blocks, x, denominator)
-    entries, unit = over_common_denominator(_fractions(x) if blocks else list(map(int, x)))
+    entries, unit = list(map(int, numerators)), 1
+    if blocks:
+        known, scale = dict(zip(core, entries, strict=True)), Fraction(int(denominator))
+        entries, unit = over_common_denominator(substitute(equations, blocks, known, scale))
     return Rationals(entries, int(denominator) * unit * divisor)
-
-
-def _fractions(numbers: Sequence[Any]) -> list[Fraction]:
-    """FLINT's numbers as Python's, each converted once."""
-    distinct = {id(x): x for x in numbers}.items()
-    converted = {key: coprime_fraction(int(x.numerator), int(x.denominator)) for key, x in distinct}
-    return list(map(converted.__getitem__, map(id, numbers)))
 
 
 def _large(equations: Equations) -> tuple[list[Any], Any]:
@@ -64,59 +54,5 @@ def _large(equations: Equations) -> tuple[list[Any], Any]:
     return found or _dense(equations)
 
 
-def _matrix(equations: Equations, rows: Sequence[int]) -> fmpz_mat:
-    """The coefficients that some rows have for one another."""
-    position = {row: i for i, row in enumerate(rows)}
-    first, column, weight = equations.first, equations.column, equations.weight
-    matrix = fmpz_mat(len(rows), len(rows))
-    for i, row in enumerate(rows):
-        matrix[i, i] = equations.diagonal[row]
-        for edge in range(first[row], first[row + 1]):
-            if (j := position.get(column[edge])) is not None:
-                matrix[i, j] -= weight[edge]
-    return matrix
-
-
 def _dense(equations: Equations) -> tuple[list[Any], Any]:
-    size = len(equations)
-    solution: Any = _matrix(equations, range(size)).solve(
-        fmpz_mat(size, 1, list(equations.constant))
-    )
-    numerators, denominator = solution.numer_denom()
-    return numerators.entries(), denominator
-
-
-def _substitute(
-    equations: Equations, blocks: Iterable[Sequence[int]], x: list[Any], scale: Any
-) -> None:
-    """Fill in `x`, the solution times `scale`, for blocks that depend only on earlier ones."""
-    diagonal, first, constant = equations.diagonal, equations.first, equations.constant
-    column, weight = equations.column, equations.weight
-    solved: dict[tuple[Any, ...], Any] = {}
-    for block in blocks:
-        if len(block) > 1:
-            known = [
-                sum(
-                    (w * x[t] for t, w in equations.terms(row) if x[t] is not None),
-                    constant[row] * scale,
-                )
-                for row in block
-            ]
-            solution = fmpq_mat(_matrix(equations, block)).solve(fmpq_mat(len(block), 1, known))
-            for row, entry in zip(block, solution.entries(), strict=True):
-                x[row] = entry
-            continue
-        # Equal equations over the very same values share one value, which is converted only once.
-        row = block[0]
-        lo, hi = first[row], first[row + 1]
-        values = [x[t] for t in column[lo:hi]]
-        key = (diagonal[row], constant[row], *weight[lo:hi], *map(id, values))
-        if (value := solved.get(key)) is None:
-            total, pivot = fmpq(constant[row] * scale), diagonal[row]
-            for w, other in zip(weight[lo:hi], values, strict=True):
-                if other is None:  # the row itself
-                    pivot -= w
-                else:
-                    total += w * other
-            value = solved[key] = total / pivot
-        x[row] = value
+    return eliminate(equations, range(len(equations)), equations.constant)
