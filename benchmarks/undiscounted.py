@@ -6,10 +6,13 @@ checks its answer. The average models are small because Storm takes very long on
 
 import sys
 from fractions import Fraction as F
+from functools import partial
 
 import exactdp
 from benchmarks import storm, workloads
 from benchmarks.timing import print_table, seconds, timed, times
+
+ROUNDS, BUDGET = 25, 10  # fewer rounds, once Storm has had this many seconds
 
 
 def gambler(goal, seed):
@@ -52,17 +55,29 @@ MODELS = [
 
 
 def race(family, size, seed):
-    """Seconds for exactdp and for Storm's faster method, whose answers must agree."""
-    fresh = [family(size, seed) for _ in range(4)]
-    mdp = fresh.pop()
-    ours, values = timed(lambda: list(exactdp.solve(fresh.pop()).values.values()), runs=3)
+    """Seconds for exactdp and for Storm's faster method, whose answers must agree. They take
+    turns, so that a slow spell of the machine falls on both."""
+    mdp = family(size, seed)
     goal = "LRA" if mdp.criterion == "average" else 'F "end"'
     model, formula = storm.loader(storm.drn(mdp))(), f"R{mdp.objective}=? [{goal}]"
     methods = storm.METHODS[:1] if goal == "LRA" else storm.METHODS
-    checks = [timed(storm.checker(model, formula, m), runs=3, budget=1) for m in methods]
-    if any(storm.fractions(result, len(values)) != values for _, result in checks):
-        raise AssertionError(f"exactdp and Storm disagree on {family.__name__} {size}")
-    return ours, min(t for t, _ in checks)
+    checks = [storm.checker(model, formula, method) for method in methods]
+    exactdp.solve(mdp)  # imports are no part of the race
+    ours, theirs = [], []
+    while len(ours) < ROUNDS and sum(theirs) < BUDGET:
+        # Each run gets a model of its own, so that nothing cached on a model can count.
+        time, values = timed(partial(optimal_values, family(size, seed)), runs=1)
+        ours.append(time)
+        for check in checks:
+            time, result = timed(check, runs=1)
+            theirs.append(time)
+            if storm.fractions(result, len(values)) != values:
+                raise AssertionError(f"exactdp and Storm disagree on {family.__name__} {size}")
+    return min(ours), min(theirs)
+
+
+def optimal_values(mdp):
+    return list(exactdp.solve(mdp).values.values())
 
 
 def main(seed=0):

@@ -20,7 +20,7 @@ from exactdp.arithmetic.bounded import Ball, Bounded
 from exactdp.arithmetic.enclosing import Nearby
 from exactdp.arithmetic.exact import Exact
 from exactdp.arithmetic.krylov import Solver
-from exactdp.arithmetic.rough import Rough
+from exactdp.arithmetic.rough import Rough, members
 from exactdp.errors import ExactDPError, quoted
 from exactdp.model import MDP, Coded, Mixture, Table
 from exactdp.numbers import ONE, Number
@@ -77,9 +77,7 @@ class Units(Rough):
 
     def choose(self, rows: Sequence[int]) -> Self:
         process, chosen = copy(self), np.asarray(rows)
-        counts = np.diff(self.first_edge)[chosen]
-        first = np.concatenate([[0], np.cumsum(counts)])
-        edges = np.arange(first[-1]) + np.repeat(self.first_edge[chosen] - first[:-1], counts)
+        edges, first = members(self.first_edge, chosen)
         process.weights, process.successor = self.weights[edges], self.successor[edges]
         process.rewards, process.first_edge = self.rewards[chosen], first
         process.first_row, process._columns = np.arange(len(chosen) + 1), None

@@ -28,6 +28,18 @@ def doubles(column: Coded[Any], scale: float = 1.0) -> Any:
     return (scale * np.array(list(map(float, column.distinct)), float)).take(column.codes)
 
 
+def sizes_of(first: Any) -> Any:
+    """The sizes of consecutive groups, from where each starts and the last one ends."""
+    return first[1:] - first[:-1]
+
+
+def members(first: Any, groups: Any) -> tuple[Any, Any]:
+    """The members of some groups, and where each group then starts and the last one ends."""
+    starts, packed = first[groups], np.zeros(len(groups) + 1, np.intp)
+    (sizes := first[groups + 1] - starts).cumsum(out=packed[1:])
+    return (starts - packed[:-1]).repeat(sizes) + np.arange(packed[-1]), packed
+
+
 class Rough:
     """gamma P as a sparse matrix with a row for each state-action pair, and r as a vector.
 
@@ -43,18 +55,23 @@ class Rough:
         self.first_row = np.asarray(table.first_row, np.intp)
 
     @cached_property
+    def _counts(self) -> Any:
+        """The number of rows that each state has."""
+        return sizes_of(self.first_row)
+
+    @cached_property
     def _width(self) -> int:
         """The number of rows that every state has, if it is the same and small; else 0."""
-        counts = np.diff(self.first_row)
-        return int(counts[0]) if counts.min() == counts.max() <= 16 else 0
+        most = int(self._counts.max())
+        return most if most <= 16 and most * len(self._counts) == len(self.rewards) else 0
 
     @cached_property
     def _columns(self) -> Any:
         """Each state's rows down a column, the last repeated to fill it; None if too ragged."""
-        counts = np.diff(self.first_row)
-        if counts.max() * len(counts) > 2 * len(self.rewards) or counts.max() > 16:
+        counts = self._counts
+        if (most := counts.max()) > 16 or most * len(counts) > 2 * len(self.rewards):
             return None
-        return self.first_row[:-1] + np.minimum(np.arange(counts.max())[:, None], counts - 1)
+        return self.first_row[:-1] + np.minimum(np.arange(most)[:, None], counts - 1)
 
     def q(self, v: Floats) -> Floats:
         q: Floats = np.asarray(self.matrix @ v)
@@ -73,8 +90,8 @@ class Rough:
     def improve(self, q: Floats, current: Choice | None = None, margin: Any = 0.0) -> Any:
         """As in `Arithmetic`, but a row within `margin` of the best is a tie."""
         best = self.best(q)
-        attaining = np.flatnonzero(self.reaching(q, best, 0))
-        first = attaining[np.searchsorted(attaining, self.first_row[:-1])]
+        [attaining] = self.reaching(q, best, 0).nonzero()
+        first = attaining[attaining.searchsorted(self.first_row[:-1])]
         if current is None:
             return first
         return np.where(np.abs(best - q[np.asarray(current)]) <= margin, current, first)
@@ -88,10 +105,10 @@ class Rough:
 
     def reaching(self, q: Any, bar: Any, lead: Any) -> Any:
         """Which rows are better than their state's `bar` by at least `lead`."""
-        counts = self._width or np.diff(self.first_row)
+        counts = self._width or self._counts
         if self.minimise:
-            return q <= np.repeat(bar - lead, counts)
-        return q >= np.repeat(bar + lead, counts)
+            return q <= (bar - lead).repeat(counts)
+        return q >= (bar + lead).repeat(counts)
 
     def mixed(self, chances: Any) -> Self:
         """The reward process of a stochastic policy, given as a matrix of states by rows."""

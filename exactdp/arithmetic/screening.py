@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from exactdp.arithmetic.rough import Rough
+from exactdp.arithmetic.rough import Rough, members, sizes_of
 from exactdp.linear.rationals import Rationals
 
+_EPS = np.finfo(float).eps
 _UNDERFLOW = 1e-150  # more than a term can lose to underflow, when no value passes 1e150
 
 
@@ -31,24 +32,18 @@ def screen(rough: Rough, v: Rationals) -> Screened:
     table, first_edge = rough.table, np.asarray(rough.table.first_edge)
     near = np.array([x / v.denominator for x in v.entries], float)
     # A sum of k products of rounded numbers is off by under (k + 8) eps of the sum of their sizes.
-    sizes = np.diff(first_edge)
     extent = rough.matrix @ np.abs(near) + np.abs(rough.rewards)
-    error = (sizes + 8) * (np.finfo(float).eps * extent + _UNDERFLOW)
+    error = (sizes_of(first_edge) + 8) * (_EPS * extent + _UNDERFLOW)
     q, lead = rough.q(near), -error if rough.minimise else error
     contends = rough.reaching(q + lead, rough.best(q - lead), 0)
 
     counts = np.add.reduceat(contends, rough.first_row[:-1], dtype=np.intp)
-    contenders = np.flatnonzero(contends)
-    rows = contenders[np.repeat(counts > 1, counts)]
-    states, sizes = np.flatnonzero(counts > 1), sizes[rows]
-    edges = np.repeat(first_edge[rows] - _starts(sizes), sizes) + np.arange(sizes.sum())
+    [contenders], [states] = contends.nonzero(), (counts > 1).nonzero()
+    rows = contenders[(counts > 1).repeat(counts)]
+    edges, first = members(first_edge, rows)
     columns = (
-        *(contenders[_starts(counts)], states, counts[states], rows),
-        *(np.take(table.reward.codes, rows), np.cumsum(sizes)),
-        *(np.take(table.probability.codes, edges), np.take(table.successor, edges)),
+        *(contenders[counts.cumsum() - counts], states, counts[states], rows),
+        *(np.asarray(table.reward.codes)[rows], first[1:]),
+        *(np.asarray(table.probability.codes)[edges], np.asarray(table.successor)[edges]),
     )
     return Screened(*(column.tolist() for column in columns))
-
-
-def _starts(sizes: Any) -> Any:
-    return np.cumsum(sizes) - sizes

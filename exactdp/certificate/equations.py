@@ -12,6 +12,8 @@ from exactdp.model import MDP, Table
 
 Vector = Sequence[Any]
 
+_FEW, _OFTEN = 4, 8  # products are kept for this many probabilities, if each is used this often
+
 
 class Bellman:
     """Compares r + gamma P v, row by row, with the sum of the vectors on the `left`.
@@ -97,11 +99,17 @@ def _right_sides(
     """The state, the row and r + gamma P v, for those `rows` that reach their state's floor."""
     columns = table.reward.codes, table.first_edge, table.probability.codes, table.successor
     paid, first, chance, successor = map(list, columns)  # lists are the quickest to index
+    last, products = first[1:], None
+    if len(weights) <= min(_FEW, len(successor) // (_OFTEN * len(v))):
+        products = [[weight * x for x in v] for weight in weights]
     for s, (own, floor) in enumerate(zip(rows, floors, strict=False)):
         for row in own:
-            q, edge, end = rewards[paid[row]], first[row], first[row + 1]
+            q, edge, end = rewards[paid[row]], first[row], last[row]
             while edge < end:
-                q = q + weights[chance[edge]] * v[successor[edge]]
+                if products:
+                    q = q + products[chance[edge]][successor[edge]]
+                else:
+                    q = q + weights[chance[edge]] * v[successor[edge]]
                 edge += 1
             if floor is None or q >= floor:
                 yield s, row, q

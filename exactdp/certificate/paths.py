@@ -55,17 +55,17 @@ class Moves(dict[int, tuple[int, Sequence[int]]]):
 
     def falling(self, seeds: Iterable[int]) -> set[int]:
         """The seeds, and the states from which no policy is sure to stay clear of them."""
-        fallen, spoilt = set(seeds), set()
-        count: dict[int, int] = defaultdict(int)
-        pending = list(fallen)
-        while pending:
-            for row in self.entering.get(pending.pop(), ()):
+        fallen, spoilt, entering, leaving = set(seeds), set(), self.entering, self.leaving
+        clear: dict[int, int] = {}  # how many of a state's rows are not yet spoilt
+        for t in (queue := list(fallen)):
+            for row in entering.get(t, ()):
                 if row not in spoilt:
                     spoilt.add(row)
-                    count[s := self[row][0]] += 1
-                    if count[s] == len(self.leaving[s]) and s not in fallen:
+                    s = self[row][0]
+                    clear[s] = left = (clear.get(s) or len(leaving[s])) - 1
+                    if not left and s not in fallen:
                         fallen.add(s)
-                        pending.append(s)
+                        queue.append(s)
         return fallen
 
     def must_end(self, lasting: Moves) -> bool:

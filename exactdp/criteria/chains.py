@@ -14,7 +14,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import count
+from itertools import count, pairwise
 from typing import Any
 
 from exactdp import progress
@@ -45,7 +45,8 @@ class Chain:
         self.process = replace(problem, table=problem.table.follow(policy))
         table = self.process.table
         if must_end(table, [[s] for s in range(table.size)]):
-            self.classes, self.loops = [[s] for s in range(table.size) if not table.edges(s)], []
+            spans = enumerate(pairwise(table.first_edge))
+            self.classes, self.loops = [[s] for s, (lo, hi) in spans if lo == hi], []
         else:
             self.classes = recurrent_classes(self.graph)
             self.loops = [states for states in self.classes if table.edges(states[0])]

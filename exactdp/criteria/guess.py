@@ -38,14 +38,17 @@ def guess_policy(rough: Rough) -> Choice:
         improved = rough.improve(q := rough.q(v), policy, _NOISE * np.abs(v))
         # Rounding can make policies cycle, or wander among ties. Either ends the search.
         seen.add(hash(policy.tobytes()))
+        if hash(improved.tobytes()) in seen:
+            break
         is_faint = not np.abs(q[improved] - q[policy]).max() > _DOUBTFUL * np.abs(v).max()
         is_sharp = (np.abs(q[policy] - v) <= _DOUBTFUL * np.abs(v) + 1e-300).all()
         doubtful += is_faint and not is_sharp
-        if hash(improved.tobytes()) in seen or doubtful > _PATIENCE or len(seen) > table.size:
-            return list(improved.tolist())
+        if doubtful > _PATIENCE or len(seen) > table.size:
+            break
         seen.add(hash(improved.tobytes()))
         policy = improved
         progress.report("searching in floats", len(seen) // 2)
+    return list(improved.tolist())
 
 
 def guess_again(

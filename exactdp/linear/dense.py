@@ -14,14 +14,16 @@ def eliminate(
     equations: Equations, rows: Sequence[int], constants: Sequence[int]
 ) -> tuple[list[Any], Any]:
     """Solve some rows for one another, given their right sides: numerators and a denominator."""
-    position = {row: i for i, row in enumerate(rows)}
+    size, position = len(rows), {row: i for i, row in enumerate(rows)}
     first, column, weight = equations.first, equations.column, equations.weight
-    matrix = fmpz_mat(len(rows), len(rows))
+    matrix: Any = fmpz_mat(size, size + 1)
     for i, row in enumerate(rows):
-        matrix[i, i] = equations.diagonal[row]
+        matrix[i, i], matrix[i, size] = equations.diagonal[row], constants[i]
         for edge in range(first[row], first[row + 1]):
             if (j := position.get(column[edge])) is not None:
                 matrix[i, j] -= weight[edge]
-    solution: Any = matrix.solve(fmpz_mat(len(rows), 1, list(constants)))
-    numerators, denominator = solution.numer_denom()
-    return numerators.entries(), denominator
+    reduced = matrix.rref()[0]  # twice as quick as `solve` from 16 to 20 unknowns, else alike
+    numerators, denominator = [reduced[i, size] for i in range(size)], reduced[size - 1, size - 1]
+    return (
+        (numerators, denominator) if denominator > 0 else ([-x for x in numerators], -denominator)
+    )

@@ -85,7 +85,8 @@ class Coded(Generic[T]):
 
     def take(self, positions: Iterable[int]) -> Coded[T]:
         """The column of the entries at `positions`."""
-        return Coded(self.distinct, indices(map(self.codes.__getitem__, positions)))
+        codes = self.codes
+        return Coded(self.distinct, indices([codes[position] for position in positions]))
 
     def __getitem__(self, position: int) -> T:
         return self.distinct[self.codes[position]]
@@ -181,13 +182,14 @@ class Table:
         """The reward process that a policy induces: a table with one row per state."""
         if isinstance(policy, Mixture):
             return Table.of([self._mixed(weights)] for weights in policy.weights)
-        first = self.first_edge
-        spans = [range(first[row], first[row + 1]) for row in policy]
-        edges = [edge for span in spans for edge in span]
+        first, successor, edges, starts = self.first_edge, self.successor, list[int](), [0]
+        for row in policy:
+            edges += range(first[row], first[row + 1])
+            starts.append(len(edges))
         return Table(
             range(len(policy) + 1),
-            offsets(map(len, spans)),
-            indices(map(self.successor.__getitem__, edges)),
+            indices(starts),
+            indices([successor[edge] for edge in edges]),
             self.probability.take(edges),
             self.reward.take(policy),
         )

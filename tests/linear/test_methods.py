@@ -10,6 +10,8 @@ from exactdp.linear import Equations, solve_exactly
 from exactdp.linear.lifting import lift
 from exactdp.linear.rationals import lowest_terms
 from exactdp.linear.reconstruction import denominator_of
+from exactdp.linear.structure import core_and_blocks
+from exactdp.linear.substitution import substitute
 from exactdp.linear.tearing import tear
 from tests.reference import linear_solution
 
@@ -60,6 +62,35 @@ def test_each_method_agrees_with_elimination(equations):
 def test_blocks_of_every_size_together(seed):
     equations = system(seed, 70, reach=[1, 3, 35][seed % 3], leak=[0.05, 0.001][seed % 2])
     assert solve_exactly(equations, 3).fractions == [x / 3 for x in expected(equations)]
+
+
+def layered(seed, size):
+    """Small blocks over earlier ones. Few primes recur, so that much can cancel."""
+    rng, first, column, weight, diagonal = random.Random(seed), [0], [], [], []
+    for i in range(size):
+        reached = [min(size - 1, max(0, i + rng.randint(-4, 1))) for _ in range(rng.randint(0, 3))]
+        weights = [rng.choice([0, 1, 2, 3, 4, 6, 9, 16]) for _ in reached]
+        column, weight = column + reached, weight + weights
+        diagonal.append(rng.choice([d for d in (2, 3, 4, 6, 8, 12, 27, 64) if d > sum(weights)]))
+        first.append(len(column))
+    return Equations(diagonal, first, column, weight, [rng.randint(-3, 3) for _ in range(size)])
+
+
+@given(
+    st.integers(0, 10**6), st.integers(1, 14), st.sampled_from([1, F(1, 6), F(12), F(1, 2**200)])
+)
+def test_substitution_gives_lowest_terms(seed, size, scale):
+    equations = layered(seed, size)
+    found = substitute(equations, core_and_blocks(equations, size)[1], {}, F(scale))
+    # Long fractions are built with no gcd, so only equal pairs of integers show lowest terms.
+    true = [x * scale for x in expected(equations)]
+    assert [x.as_integer_ratio() for x in found] == [x.as_integer_ratio() for x in true]
+
+
+def test_substitution_cancels_what_two_long_denominators_share():
+    n = 3**200  # x0 = 1/n, x1 = (n - 1)/n, and x2 = (x0 + x1)/4
+    equations = Equations([n, n, 4], [0, 0, 0, 2], [0, 1], [1, 1], [1, n - 1, 0])
+    assert substitute(equations, [[0], [1], [2]], {}, F(1))[2].as_integer_ratio() == (1, 4)
 
 
 def test_a_method_that_does_not_suit_declines():
