@@ -44,5 +44,8 @@ def test_numbers_of_any_size_print():
 
 def test_unrelated_denominators_are_not_multiplied_together():
     assert over_common_denominator([F(1, 2), F(2, 3)]) == ([3, 4], 6)
+    entries, common = over_common_denominator([F(1, 2**5000), F(2, 3)])
+    assert (entries, common) == ([3, 2**5001], 3 * 2**5000)
+    assert set(map(type, [*entries, common])) == {int}
     unrelated = [F(1, 10**9 + k) for k in range(100)]
     assert over_common_denominator(unrelated) == (unrelated, 1)

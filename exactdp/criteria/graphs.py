@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
@@ -28,19 +29,23 @@ def must_end(table: Table, rows: Rows) -> bool:
     A state may end whatever is chosen once each of its rows ends, or may lead to such a state.
     """
     first, successor = table.first_edge, table.successor
-    arrivals: list[list[int]] = [[] for _ in range(len(rows) + 1)]  # the last is the end
-    owner, unsure = {}, list(map(len, rows))
+    ending, owner, unsure = set[int](), {}, [0] * len(rows)
+    waiting = defaultdict(list)  # for each state, the rows that may end if it does
     for s, own in enumerate(rows):
         for row in own:
-            owner[row] = s
-            for t in successor[first[row] : first[row + 1]] or [-1]:
-                arrivals[t].append(row)
-    for t in (ending := [-1]):
-        for row in arrivals[t]:
+            if (to := successor[first[row] : first[row + 1]]) and ending.isdisjoint(to):
+                owner[row] = s
+                unsure[s] += 1
+                for t in to:
+                    waiting[t].append(row)
+        if not unsure[s]:
+            ending.add(s)
+    for t in (queue := list(ending)):
+        for row in waiting.get(t, ()):
             if row in owner:
                 unsure[s := owner.pop(row)] -= 1
                 if not unsure[s]:
-                    ending.append(s)
+                    queue.append(s)
     return not owner
 
 

@@ -23,7 +23,6 @@ def eliminate(
             if (j := position.get(column[edge])) is not None:
                 matrix[i, j] -= weight[edge]
     reduced = matrix.rref()[0]  # twice as quick as `solve` from 16 to 20 unknowns, else alike
-    numerators, denominator = [reduced[i, size] for i in range(size)], reduced[size - 1, size - 1]
-    return (
-        (numerators, denominator) if denominator > 0 else ([-x for x in numerators], -denominator)
-    )
+    pivot = reduced[size - 1, size - 1]  # the same all down the diagonal, or 0 if singular
+    sign = pivot // abs(pivot)
+    return [sign * reduced[i, size] for i in range(size)], abs(pivot)

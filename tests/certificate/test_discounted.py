@@ -68,3 +68,19 @@ def test_solve_and_evaluate_return_nothing_that_fails_the_check(monkeypatch):
         exactdp.solve(HARVEST)
     with pytest.raises(CertificateError):
         exactdp.evaluate(HARVEST, "uniform")
+
+
+@pytest.mark.parametrize("objective", ["max", "min"])
+def test_every_value_is_checked_when_few_probabilities_recur(objective):
+    rows = [
+        (s, a, (s + a + step) % 5, p, a * s % 7)
+        for s in range(5)
+        for a in range(10)
+        for step, p in ((0, F(1, 3)), (2, F(2, 3)))
+    ]
+    mdp = exactdp.MDP(rows, discount=F(9, 10), objective=objective)
+    best = exactdp.solve(mdp)
+    for s in range(5):
+        values = [x + F(t == s, 10**60) for t, x in enumerate(best.values.values())]
+        with pytest.raises(CertificateError):
+            check_optimal(mdp, values, best.optimal_rows)

@@ -1,0 +1,28 @@
+from itertools import product
+
+import pytest
+
+from exactdp.criteria.graphs import must_end
+from tests.criteria.brute import loopy_model
+
+
+def ends(table, policy):
+    """Whether every state has a path to a row with no outcomes."""
+    ending = set()
+    for _ in policy:
+        for s, row in enumerate(policy):
+            successors = {t for t, _ in table.outcomes(row)}
+            if not successors or successors & ending:
+                ending.add(s)
+    return len(ending) == len(policy)
+
+
+@pytest.mark.parametrize("kept", [slice(1), slice(2), slice(None)])
+def test_must_end_agrees_with_trying_every_policy(kept):
+    verdicts = set()
+    for seed in range(300):
+        table = loopy_model(seed, 5, discount=1).table
+        rows = [own[kept] for own in table.rows_by_state()]
+        verdicts.add(verdict := all(ends(table, policy) for policy in product(*rows)))
+        assert must_end(table, rows) == verdict
+    assert verdicts == {True, False}
