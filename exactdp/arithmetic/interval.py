@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from copy import copy
 from fractions import Fraction
 from numbers import Integral
 from typing import Any, Self
@@ -76,12 +75,10 @@ class Units(Rough):
         return q
 
     def choose(self, rows: Sequence[int]) -> Self:
-        process, chosen = copy(self), np.asarray(rows)
+        process, chosen = self._with_one_row_each(), np.asarray(rows)
         edges, first = members(self.first_edge, chosen)
         process.weights, process.successor = self.weights[edges], self.successor[edges]
         process.rewards, process.first_edge = self.rewards[chosen], first
-        process.first_row, process._columns = np.arange(len(chosen) + 1), None
-        process._width = 1
         return process
 
     def refined(self) -> Any:

@@ -98,9 +98,14 @@ class Rough:
 
     def choose(self, rows: Sequence[int]) -> Self:
         """The reward process of a deterministic policy."""
-        process, chosen = copy(self), np.asarray(rows)
+        process, chosen = self._with_one_row_each(), np.asarray(rows)
         process.matrix, process.rewards = self.matrix[chosen], self.rewards.take(chosen)
-        process.first_row, process._width, process._columns = np.arange(len(chosen) + 1), 1, None
+        return process
+
+    def _with_one_row_each(self) -> Self:
+        process, size = copy(self), len(self.first_row) - 1
+        process.first_row, process._counts = np.arange(size + 1), np.ones(size, np.intp)
+        process._width, process._columns = 1, None
         return process
 
     def reaching(self, q: Any, bar: Any, lead: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import chain, repeat
+from itertools import chain
 from math import lcm
 from operator import add
 from typing import Any
@@ -51,7 +51,7 @@ class Bellman:
         """Raise unless the policy's mean equals the left side, in each state where it acts."""
         targets, weights, rewards, v = self._scaled(v, left, paid)
         rows = ([row for row, _ in own] for own in policy)
-        sides = _right_sides(self.mdp.table, rewards, weights, v, rows, repeat(None))
+        sides = _right_sides(self.mdp.table, rewards, weights, v, rows, [None] * len(policy))
         wrong = (
             s
             for s, own in enumerate(policy)
@@ -102,7 +102,7 @@ def _right_sides(
     last, products = first[1:], None
     if len(weights) <= min(_FEW, len(successor) // (_OFTEN * len(v))):
         products = [[weight * x for x in v] for weight in weights]
-    for s, (own, floor) in enumerate(zip(rows, floors, strict=False)):
+    for s, (own, floor) in enumerate(zip(rows, floors, strict=True)):
         for row in own:
             q, edge, end = rewards[paid[row]], first[row], last[row]
             while edge < end:

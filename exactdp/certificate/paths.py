@@ -62,7 +62,7 @@ class Moves(dict[int, tuple[int, Sequence[int]]]):
                 if row not in spoilt:
                     spoilt.add(row)
                     s = self[row][0]
-                    clear[s] = left = (clear.get(s) or len(leaving[s])) - 1
+                    clear[s] = left = clear.get(s, len(leaving[s])) - 1
                     if not left and s not in fallen:
                         fallen.add(s)
                         queue.append(s)

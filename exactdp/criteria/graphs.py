@@ -27,6 +27,7 @@ def must_end(table: Table, rows: Rows) -> bool:
     """Whether every policy of these rows ends: the usual case, which needs no graph.
 
     A state may end whatever is chosen once each of its rows ends, or may lead to such a state.
+    Every state must have a row.
     """
     first, successor = table.first_edge, table.successor
     ending, owner, unsure = set[int](), {}, [0] * len(rows)

@@ -27,7 +27,7 @@ def guess_policy(rough: Rough) -> Choice:
     table = rough.table
     if rough.discount > NEAREST_ONE:
         rough = copy(rough)
-        rough.matrix = copy(rough.matrix)
+        rough.matrix = copy(rough.matrix)  # it shares its indices, so must not be sorted in place
         rough.matrix.data = rough.matrix.data * (float(NEAREST_ONE) / float(rough.discount))
     v, policy, seen, doubtful = np.zeros(table.size), None, set(), 0
     while True:

@@ -43,7 +43,8 @@ def solution(mdp: MDP, certificate: Certificate, q: Lookahead, **more: Any) -> S
 def ending(mdp: MDP, chain: Chain) -> Solution:
     """The optimum when every greedy policy ends, and so earns the values of the chain."""
     problem, values = chain.problem, chain.bias
-    certificate = {"values": values, "greedy_rows": chain.greedy, **any_of(chain.greedy)}
+    greedy = list(map(list, chain.greedy))
+    certificate = {"values": values, "greedy_rows": greedy, **any_of(chain.greedy)}
     return solution(mdp, certificate, lambda: problem.q(values), loops=())
 
 

@@ -23,6 +23,6 @@ def eliminate(
             if (j := position.get(column[edge])) is not None:
                 matrix[i, j] -= weight[edge]
     reduced = matrix.rref()[0]  # twice as quick as `solve` from 16 to 20 unknowns, else alike
-    pivot = reduced[size - 1, size - 1]  # the same all down the diagonal, or 0 if singular
-    sign = pivot // abs(pivot)
+    pivot = reduced[size - 1, size - 1]  # the same all down the diagonal
+    sign = pivot // abs(pivot)  # a singular system raises ZeroDivisionError here
     return [sign * reduced[i, size] for i in range(size)], abs(pivot)

@@ -17,7 +17,8 @@ def core_and_blocks(equations: Equations, small: int) -> tuple[list[int], list[l
     column, first = np.array(equations.column, np.int32), np.array(equations.first, np.int32)
     graph = csr_array((np.ones(len(column)), column, first), shape=(size, size))
     graph.sum_duplicates()
-    # Pearce's algorithm numbers a component after all those that it can reach.
+    # Pearce's algorithm numbers a component after all those that it can reach. In any other
+    # order, substitution would raise on a value that is missing.
     count, component = connected_components(graph, connection="strong")
     blocks: list[list[int]] = [[] for _ in range(count)]
     for row, number in enumerate(component.tolist()):
