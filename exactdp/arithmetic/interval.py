@@ -75,7 +75,7 @@ class Units(Rough):
         return q
 
     def choose(self, rows: Sequence[int]) -> Self:
-        process, chosen = self._with_one_row_each(), np.asarray(rows)
+        process, chosen = self._with_one_row_each(len(rows)), np.asarray(rows)
         edges, first = members(self.first_edge, chosen)
         process.weights, process.successor = self.weights[edges], self.successor[edges]
         process.rewards, process.first_edge = self.rewards[chosen], first

@@ -98,12 +98,12 @@ class Rough:
 
     def choose(self, rows: Sequence[int]) -> Self:
         """The reward process of a deterministic policy."""
-        process, chosen = self._with_one_row_each(), np.asarray(rows)
+        process, chosen = self._with_one_row_each(len(rows)), np.asarray(rows)
         process.matrix, process.rewards = self.matrix[chosen], self.rewards.take(chosen)
         return process
 
-    def _with_one_row_each(self) -> Self:
-        process, size = copy(self), len(self.first_row) - 1
+    def _with_one_row_each(self, size: int) -> Self:
+        process = copy(self)
         process.first_row, process._counts = np.arange(size + 1), np.ones(size, np.intp)
         process._width, process._columns = 1, None
         return process

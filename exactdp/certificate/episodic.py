@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 from exactdp.certificate.equations import Bellman, Vector
-from exactdp.certificate.paths import Moves, require_decisions
+from exactdp.certificate.paths import Moves, always_end, require_decisions
 from exactdp.certificate.reading import Weights, numbers, require_none
 from exactdp.model import MDP
 
@@ -21,11 +21,12 @@ def optimum(mdp: MDP, certificate: Any) -> None:
     tied = bellman.ties(v, among=among)
     idle = (s for s, rows in enumerate(tied) if not rows and s not in doomed)
     require_none(mdp, idle, "The optimality equation fails")
-    moves = Moves.of(mdp, tied)
-    ending = moves.where(lambda _row, _s, to: not to)
+    optimal, parts = set().union(*tied), []
+    if not always_end(mdp, tied):
+        ending = (moves := Moves.of(mdp, tied)).where(lambda _row, _s, to: not to)
+        optimal, parts = moves.usable(ending), [(moves, ending)]
     greedy = [rows or list(table.rows(s)) for s, rows in enumerate(tied)]
-    optimal = moves.usable(ending).union(*map(table.rows, doomed))
-    require_decisions(mdp, certificate, greedy, optimal, (moves, ending))
+    require_decisions(mdp, certificate, greedy, optimal.union(*map(table.rows, doomed)), *parts)
 
 
 def worth(mdp: MDP, certificate: Any, policy: Weights) -> None:

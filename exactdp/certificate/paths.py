@@ -68,19 +68,6 @@ class Moves(dict[int, tuple[int, Sequence[int]]]):
                         queue.append(s)
         return fallen
 
-    def must_end(self, lasting: Moves) -> bool:
-        """Whether every policy that keeps to these rows ends, by a row of `lasting`."""
-        return self._always_ends and all(row in lasting for row in self._endings)
-
-    @cached_property
-    def _endings(self) -> list[int]:
-        return [row for row, (_, successors) in self.items() if not successors]
-
-    @cached_property
-    def _always_ends(self) -> bool:
-        ending = self.falling(self[row][0] for row in self._endings)
-        return ending >= self.leaving.keys() | self.entering.keys()
-
     def staying(self) -> Moves:
         """The rows that let a policy keep to these rows for ever, or end."""
         fallen = self.falling(self.entering.keys() - self.leaving.keys())
@@ -121,8 +108,6 @@ class Moves(dict[int, tuple[int, Sequence[int]]]):
     def usable(self, lasting: Moves, known: Iterable[int] = ()) -> set[int]:
         """The rows with which a stationary policy can reach, from the row's own state, a part of
         `lasting` that it never leaves. Rows already `known` to be so are not searched again."""
-        if self.must_end(lasting):
-            return {*known, *self}
         refuge = lasting.staying()
         circles = refuge.recurring()
         rank = self.reaching(circles.leaving)
@@ -157,6 +142,21 @@ class Moves(dict[int, tuple[int, Sequence[int]]]):
             fresh = [via[t]] if t in via else self.after(t)
 
 
+def always_end(mdp: MDP, rows: Rows) -> bool:
+    """Whether every policy that keeps to these rows ends. A state may have none of them,
+    provided that none leads to it."""
+    first, successor = mdp.table.first_edge, mdp.table.successor
+    ending, unsure = set[int](), Moves()
+    for s, own in enumerate(rows):
+        count = len(unsure)
+        for row in own:
+            if (to := successor[first[row] : first[row + 1]]) and ending.isdisjoint(to):
+                unsure[row] = s, to
+        if own and len(unsure) == count:
+            ending.add(s)
+    return not unsure or unsure.falling(ending) >= unsure.leaving.keys()
+
+
 def spread(start: Iterable[int], neighbours: Callable[[int], Iterable[int]]) -> dict[int, int]:
     """Breadth-first search: each state that is found, with how many were found before it."""
     queue = list(dict.fromkeys(start))
@@ -177,8 +177,7 @@ def require_decisions(
     require_rows(mdp, certificate, "greedy_rows", greedy)
     choice = chosen(mdp, certificate, [[row for row in own if row in optimal] for own in greedy])
     for moves, lasting in parts:
-        if not moves.must_end(lasting):
-            followed = moves.where(lambda row, s, _: row == choice[s])
-            resting = Moves({row: followed[row] for row in followed.keys() & lasting.keys()})
-            astray = moves.leaving.keys() - followed.reaching(resting.staying().leaving).keys()
-            require_none(mdp, astray, "The policy loops without earning its value")
+        followed = moves.where(lambda row, s, _: row == choice[s])
+        resting = Moves({row: followed[row] for row in followed.keys() & lasting.keys()})
+        astray = moves.leaving.keys() - followed.reaching(resting.staying().leaving).keys()
+        require_none(mdp, astray, "The policy loops without earning its value")

@@ -16,7 +16,7 @@ import math
 from typing import Any
 
 from exactdp.certificate.equations import Bellman
-from exactdp.certificate.paths import Moves, require_decisions
+from exactdp.certificate.paths import Moves, always_end, require_decisions
 from exactdp.certificate.reading import Weights, entry, numbers, require_none
 from exactdp.certificate.unbounded import gaining_rows
 from exactdp.model import MDP
@@ -38,17 +38,17 @@ def optimum(mdp: MDP, certificate: Any) -> None:
     idle = (s for s, rows in enumerate(greedy) if not rows and s not in endless)
     require_none(mdp, idle, "The optimality equation fails")
 
-    moves = Moves.of(mdp, (() if s in down else rows for s, rows in enumerate(greedy)))
-    # Only states on a loop or at an end need their sign: it matters nowhere else.
-    lasting = moves.where(lambda _row, _s, to: not to)
-    if not moves.must_end(lasting):
-        looping = moves.recurring()
+    finite = [() if s in down else rows for s, rows in enumerate(greedy)]
+    optimal, parts = set().union(*finite), []
+    if not always_end(mdp, finite):
+        # Only states on a loop or at an end need their sign: it matters nowhere else.
+        looping = (moves := Moves.of(mdp, finite)).recurring()
         _require_no_rival(mdp, looping, {s: sign * values[s] for s in looping.leaving})
         lasting = looping.where(lambda _row, s, _: values[s] == 0)
-    optimal = moves.usable(lasting).union(*map(table.rows, down))
+        optimal, parts = moves.usable(lasting), [(moves, lasting)]
     for s in down:
         greedy[s] = list(table.rows(s))
-    parts = [(moves, lasting)]
+        optimal.update(greedy[s])
     if up:
         safe, rising, usable = gaining_rows(bellman, entry(certificate, "gains"), up, down)
         optimal |= usable

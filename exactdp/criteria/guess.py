@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from math import isqrt
@@ -24,18 +23,16 @@ NEAREST_ONE = 1 - Fraction(1, 10**9)  # for larger discounts, whose systems may 
 
 def guess_policy(rough: Rough) -> Choice:
     """A policy that looks optimal in floats: policy iteration, with value iteration between."""
-    table = rough.table
-    if rough.discount > NEAREST_ONE:
-        rough = copy(rough)
-        rough.matrix = copy(rough.matrix)  # it shares its indices, so must not be sorted in place
-        rough.matrix.data = rough.matrix.data * (float(NEAREST_ONE) / float(rough.discount))
+    table, shrink = rough.table, float(NEAREST_ONE) / float(max(rough.discount, NEAREST_ONE))
     v, policy, seen, doubtful = np.zeros(table.size), None, set(), 0
     while True:
         for _ in range(min(isqrt(table.size), _SWEEPS)):
-            v = rough.best(rough.q(v))
-        policy = rough.improve(rough.q(v), policy, _NOISE * np.abs(v))
-        v = rough.choose(policy).fixed_point()
-        improved = rough.improve(q := rough.q(v), policy, _NOISE * np.abs(v))
+            v = rough.best(rough.q(shrink * v))
+        policy = rough.improve(rough.q(shrink * v), policy, _NOISE * np.abs(v))
+        process = rough.choose(policy)
+        process.matrix.data *= shrink
+        v = process.fixed_point()
+        improved = rough.improve(q := rough.q(shrink * v), policy, _NOISE * np.abs(v))
         # Rounding can make policies cycle, or wander among ties. Either ends the search.
         seen.add(hash(policy.tobytes()))
         if hash(improved.tobytes()) in seen:

@@ -43,7 +43,7 @@ def solution(mdp: MDP, certificate: Certificate, q: Lookahead, **more: Any) -> S
 def ending(mdp: MDP, chain: Chain) -> Solution:
     """The optimum when every greedy policy ends, and so earns the values of the chain."""
     problem, values = chain.problem, chain.bias
-    greedy = list(map(list, chain.greedy))
+    greedy = [[*rows] for rows in chain.greedy]
     certificate = {"values": values, "greedy_rows": greedy, **any_of(chain.greedy)}
     return solution(mdp, certificate, lambda: problem.q(values), loops=())
 

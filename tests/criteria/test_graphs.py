@@ -2,6 +2,7 @@ from itertools import product
 
 import pytest
 
+from exactdp.certificate.paths import always_end
 from exactdp.criteria.graphs import must_end
 from tests.criteria.brute import loopy_model
 
@@ -18,11 +19,11 @@ def ends(table, policy):
 
 
 @pytest.mark.parametrize("kept", [slice(1), slice(2), slice(None)])
-def test_must_end_agrees_with_trying_every_policy(kept):
+def test_solver_and_checker_know_whether_every_policy_ends(kept):
     verdicts = set()
     for seed in range(300):
-        table = loopy_model(seed, 5, discount=1).table
+        table = (mdp := loopy_model(seed, 5, discount=1)).table
         rows = [own[kept] for own in table.rows_by_state()]
         verdicts.add(verdict := all(ends(table, policy) for policy in product(*rows)))
-        assert must_end(table, rows) == verdict
+        assert must_end(table, rows) == always_end(mdp, rows) == verdict
     assert verdicts == {True, False}
