@@ -104,7 +104,7 @@ class Rough:
 
     def _with_one_row_each(self, size: int) -> Self:
         process = copy(self)
-        process.first_row, process._counts = np.arange(size + 1), np.ones(size, np.intp)
+        process.first_row, process._counts = np.arange(size + 1), np.broadcast_to(1, size)
         process._width, process._columns = 1, None
         return process
 
