@@ -10,7 +10,7 @@ rows that tie a third time wherever they keep returning. When minimising, revers
 from typing import Any
 
 from exactdp.certificate.equations import Bellman, Vector
-from exactdp.certificate.paths import Moves, require_decisions
+from exactdp.certificate.paths import Moves, always_end, require_decisions
 from exactdp.certificate.reading import Weights, numbers, require_none
 from exactdp.model import MDP
 
@@ -20,9 +20,12 @@ def optimum(mdp: MDP, certificate: Any) -> None:
     bellman, (g, h, w) = Bellman(mdp), _read(mdp, certificate)
     greedy = bellman.ties(h, g, h, among=bellman.ties(g, paid=False))
     require_none(mdp, (s for s, rows in enumerate(greedy) if not rows), "No action earns the bias")
-    moves = Moves.of(mdp, greedy)
-    lasting = Moves.of(mdp, bellman.ties(w, h, w, paid=False, among=greedy))
-    require_decisions(mdp, certificate, greedy, moves.usable(lasting), (moves, lasting))
+    tied = bellman.ties(w, h, w, paid=False, among=greedy)
+    optimal, parts = set().union(*greedy), []
+    if not (all(tied) and always_end(mdp, greedy)):
+        moves, lasting = Moves.of(mdp, greedy), Moves.of(mdp, tied)
+        optimal, parts = moves.usable(lasting), [(moves, lasting)]
+    require_decisions(mdp, certificate, greedy, optimal, *parts)
 
 
 def worth(mdp: MDP, certificate: Any, policy: Weights) -> None:
