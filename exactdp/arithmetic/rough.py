@@ -28,11 +28,6 @@ def doubles(column: Coded[Any], scale: float = 1.0) -> Any:
     return (scale * np.array(list(map(float, column.distinct)), float)).take(column.codes)
 
 
-def sizes_of(first: Any) -> Any:
-    """The sizes of consecutive groups, from where each starts and the last one ends."""
-    return first[1:] - first[:-1]
-
-
 def members(first: Any, groups: Any) -> tuple[Any, Any]:
     """The members of some groups, and where each group then starts and the last one ends."""
     starts, packed = first[groups], np.zeros(len(groups) + 1, np.intp)
@@ -57,7 +52,7 @@ class Rough:
     @cached_property
     def _counts(self) -> Any:
         """The number of rows that each state has."""
-        return sizes_of(self.first_row)
+        return np.diff(self.first_row)
 
     @cached_property
     def _width(self) -> int:
@@ -104,8 +99,8 @@ class Rough:
 
     def _with_one_row_each(self, size: int) -> Self:
         process = copy(self)
-        process.first_row, process._counts = np.arange(size + 1), np.broadcast_to(1, size)
-        process._width, process._columns = 1, None
+        vars(process).pop("_counts", None)
+        process.first_row, process._width, process._columns = np.arange(size + 1), 1, None
         return process
 
     def reaching(self, q: Any, bar: Any, lead: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactdp.arithmetic.rough import Rough, members, sizes_of
+from exactdp.arithmetic.rough import Rough, members
 from exactdp.linear.rationals import Rationals
 
 _EPS = np.finfo(float).eps
@@ -33,7 +33,7 @@ def screen(rough: Rough, v: Rationals) -> Screened:
     near = np.array([x / v.denominator for x in v.entries], float)
     # A sum of k products of rounded numbers is off by under (k + 8) eps of the sum of their sizes.
     extent = rough.matrix @ np.abs(near) + np.abs(rough.rewards)
-    error = (sizes_of(first_edge) + 8) * (_EPS * extent + _UNDERFLOW)
+    error = (np.diff(first_edge) + 8) * (_EPS * extent + _UNDERFLOW)
     q, lead = rough.q(near), -error if rough.minimise else error
     contends = rough.reaching(q + lead, rough.best(q - lead), 0)
 
